@@ -44,11 +44,6 @@ final class Admin {
         }
     }
 
-    /** A channel of the caller's own. */
-    Channel openChannel() throws IOException {
-        return wire.openChannel();
-    }
-
     boolean hasExchange(String name) {
         return exists(channel -> channel.exchangeDeclarePassive(name));
     }

@@ -31,7 +31,6 @@ final class QueueChannel {
     private final Set<Long> unsettled = new LinkedHashSet<>();
 
     private final Object consumeLock = new Object();
-    private long deliveries;
     /** At most how many commands the settlements since the last consume have cost: one for each frame and each consumer that it covers. */
     private int commands;
 
@@ -137,10 +136,6 @@ final class QueueChannel {
         return unsettled.size();
     }
 
-    synchronized long deliveries() {
-        return deliveries;
-    }
-
     private synchronized void noteConsumer() {
         consumersWithUnsettled = unsettled.isEmpty() ? 1 : consumersWithUnsettled + 1;
         commands = consumersWithUnsettled;
@@ -156,7 +151,6 @@ final class QueueChannel {
 
     private synchronized void note(long number) {
         unsettled.add(number);
-        deliveries++;
     }
 
     private synchronized long forget(List<Long> numbers) {

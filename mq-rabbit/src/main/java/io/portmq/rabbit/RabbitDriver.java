@@ -124,7 +124,7 @@ final class RabbitDriver implements Driver, Inspector {
 
     @Override
     public Receiver openReceiver(SubscriptionSpec subscription, Receiver.Listener listener) {
-        return new RabbitReceiver(admin, subscription, listener);
+        return new RabbitReceiver(consuming, subscription, listener);
     }
 
     @Override

@@ -36,19 +36,20 @@ final class RabbitReceiver implements Receiver.Fetching {
 
     private final SubscriptionSpec subscription;
     private final Listener listener;
+    private final Arrivals pushed;
     private final List<QueueChannel> channels = new CopyOnWriteArrayList<>();
     /** What wakes each waiting fetch. An empty value means that the consumer has ended. */
     private final Set<BlockingQueue<Optional<Incoming>>> fetches = ConcurrentHashMap.newKeySet();
 
     private volatile int prefetchEach;
 
-    RabbitReceiver(Admin admin, SubscriptionSpec subscription, Listener listener) {
-
+    RabbitReceiver(Wire wire, SubscriptionSpec subscription, Listener listener) {
         this.subscription = subscription;
         this.listener = listener;
+        pushed = new Arrivals(wire, listener);
         try {
             for (String queue : Names.queues(subscription)) {
-                Channel channel = admin.openChannel();
+                Channel channel = wire.openChannel();
                 channels.add(new QueueChannel(channel, queue, channels.size()));
                 channel.addShutdownListener(this::channelClosed);
             }
@@ -67,7 +68,7 @@ final class RabbitReceiver implements Receiver.Fetching {
                 channels.size() > 1
                         ? Map.of("x-priority", ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE))
                         : Map.of(),
-                message -> listener.received(List.of(message)),
+                pushed::add,
                 () -> listener.broken(new MqException(
                         MqException.Reason.UNAVAILABLE,
                         "the broker cancelled the consumer of queue '" + queue.queue + "'"))));
@@ -130,7 +131,7 @@ final class RabbitReceiver implements Receiver.Fetching {
 
     @Override
     public void sync() {
-        long before = deliveries();
+        long before = pushed.handOver();
         List<Duration> expectations = new ArrayList<>(List.of(Duration.ZERO));
         onEach(queue -> {
             queue.awaitSettlements();
@@ -142,7 +143,7 @@ final class RabbitReceiver implements Receiver.Fetching {
         // What the queues had sent before they were counted is ahead of these answers.
         onEach(QueueChannel::roundTrip);
         long end = System.nanoTime() + Collections.max(expectations).toNanos();
-        while (deliveries() == before
+        while (pushed.handOver() == before
                 && System.nanoTime() - end < 0
                 && !Thread.currentThread().isInterrupted()) {
             LockSupport.parkNanos(500_000);
@@ -180,10 +181,6 @@ final class RabbitReceiver implements Receiver.Fetching {
             return Duration.ZERO;
         }
         return counts.getConsumerCount() <= ownConsumers ? ON_ITS_WAY : PERHAPS_ON_ITS_WAY;
-    }
-
-    private long deliveries() {
-        return channels.stream().mapToLong(QueueChannel::deliveries).sum();
     }
 
     private void channelClosed(ShutdownSignalException signal) {

@@ -50,7 +50,9 @@ final class Wire {
                 opened.setTcpNoDelay(true);
                 socket.set(opened);
             });
-            if (tls != null) {
+            if (tls == null) {
+                factory.setSocketFactory(new BurstSocket.Factory());
+            } else {
                 factory.useSslProtocol(tls.context());
                 factory.enableHostnameVerification();
             }
@@ -84,6 +86,15 @@ final class Wire {
                             + " channels of the connection are in use; spread the subscribers over more connections");
         }
         return channel;
+    }
+
+    /** For the reader: runs the task once it has decoded what has arrived. The JDK's TLS socket does not tell, so there it runs now. */
+    void afterBurst(Runnable task) {
+        if (socket instanceof BurstSocket plain) {
+            plain.afterBurst(task);
+        } else {
+            task.run();
+        }
     }
 
     /** The client's own close waits for the socket's write lock, which a stalled write never gives up. */
