@@ -24,7 +24,8 @@ final class Admin implements Catalog {
 
     private static final int QUEUES = 4;
 
-    private final Cluster cluster;
+    final Cluster cluster;
+
     private final boolean managed;
     private final Groups groups;
     private final TemporaryGroups temporaries;

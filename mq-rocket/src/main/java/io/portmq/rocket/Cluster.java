@@ -29,6 +29,7 @@ final class Cluster {
     private final Remoting remoting;
     private final Duration timeout;
     private final Map<List<String>, Broker> brokers = new ConcurrentHashMap<>();
+    private volatile List<Broker> lastMasters = List.of();
     private volatile int preferred;
 
     /** Without a name, the name servers must know only one cluster. */
@@ -78,7 +79,18 @@ final class Cluster {
                             + " is registered with the name server; check that one runs");
         }
         masters.sort(Comparator.comparing(broker -> broker.name));
+        lastMasters = List.copyOf(masters);
         return masters;
+    }
+
+    /** The master of that name at the last {@link #brokers()}, which a consumer's review calls every few seconds. Does not block. */
+    Broker lastSeen(String broker) {
+        return lastMasters.stream()
+                .filter(master -> master.name.equals(broker))
+                .findFirst()
+                .orElseThrow(() -> new MqException(
+                        MqException.Reason.UNAVAILABLE,
+                        "the broker " + broker + " has no master registered with the name server"));
     }
 
     /**

@@ -67,7 +67,8 @@ final class Command {
         GROUPS_OF_TOPIC(300),
         TOPICS_OF_GROUP(343),
         READ_TOPIC(351),
-        WAITING_POLLS(200_055);
+        WAITING_POLLS(200_055),
+        ACK_BATCH(200_151);
 
         private final int code;
 

@@ -109,7 +109,13 @@ final class Feed {
     private record Waiter(BooleanSupplier condition, CompletableFuture<Void> met) {}
 
     /** It starts out claimed. */
-    Feed(ProxyChannel proxy, GroupSession session, Source source, LeftOvers leftOvers, Consumer<Feed> onEnd) {
+    Feed(
+            ProxyChannel proxy,
+            GroupSession session,
+            Leases.Shortcut acks,
+            Source source,
+            LeftOvers leftOvers,
+            Consumer<Feed> onEnd) {
         this.proxy = proxy;
         this.session = session;
         this.source = source;
@@ -118,7 +124,7 @@ final class Feed {
         group = NativeNames.group(source.spec());
         sql = SqlFilter.of(group, source.spec().filter());
         trust = new FilterTrust(source);
-        leases = new Leases(proxy, session, this::proceed, this::fail);
+        leases = new Leases(proxy, session, acks, this::proceed, this::fail);
         proxy.execute(this::tick);
     }
 

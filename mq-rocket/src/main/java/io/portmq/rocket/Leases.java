@@ -4,11 +4,13 @@ import io.portmq.MqException;
 import io.portmq.rocket.grpc.Failures;
 import io.portmq.rocket.grpc.GroupSession;
 import io.portmq.rocket.grpc.ProxyChannel;
+import io.portmq.rocket.grpc.Receipt;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -35,6 +37,7 @@ final class Leases {
 
     private final ProxyChannel proxy;
     private final GroupSession session;
+    private final Shortcut shortcut;
     private final Runnable onProgress;
     private final Consumer<MqException> onLoss;
     private final Set<Hold> holds = new LinkedHashSet<>();
@@ -42,9 +45,23 @@ final class Leases {
     private int calls;
     private int ending;
 
-    Leases(ProxyChannel proxy, GroupSession session, Runnable onProgress, Consumer<MqException> onLoss) {
+    /** A cheaper way than the proxy to ack several messages whose leases still run. */
+    interface Shortcut {
+        Shortcut NONE = receipts -> CompletableFuture.completedFuture(false);
+
+        /** Completes soon, and with true if the broker has the acks. */
+        CompletableFuture<Boolean> tryAck(List<Receipt> receipts);
+    }
+
+    Leases(
+            ProxyChannel proxy,
+            GroupSession session,
+            Shortcut shortcut,
+            Runnable onProgress,
+            Consumer<MqException> onLoss) {
         this.proxy = proxy;
         this.session = session;
+        this.shortcut = shortcut;
         this.onProgress = onProgress;
         this.onLoss = onLoss;
     }
@@ -140,7 +157,14 @@ final class Leases {
     }
 
     private void ack(List<Hold> batch) {
-        call(session.ack(batch.stream().map(hold -> hold.receipt).toList()), batch, failures -> {
+        List<Receipt> receipts = batch.stream().map(hold -> hold.receipt).toList();
+        long now = System.nanoTime();
+        // Only the proxy tells that an ack has come too late.
+        boolean suits = batch.size() > 1 && batch.stream().allMatch(hold -> now - hold.expiresAt < 0);
+        CompletableFuture<Map<Integer, MqException>> answer = (suits ? shortcut : Shortcut.NONE)
+                .tryAck(receipts)
+                .thenCompose(stored -> stored ? CompletableFuture.completedFuture(Map.of()) : session.ack(receipts));
+        call(answer, batch, failures -> {
             for (int i = 0; i < batch.size(); i++) {
                 MqException failure = failures.get(i);
                 if (failure == null) {

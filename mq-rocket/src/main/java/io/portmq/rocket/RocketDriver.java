@@ -20,12 +20,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection to a proxy and, with an {@link Admin}, to the brokers behind it. Besides the channel's loop it has one
- * thread, the watcher, for what blocks. Thread-safe.
+ * One connection to a proxy and, with an {@link Admin}, to the brokers behind it. Besides the channel's loop it has a
+ * thread for {@link DirectAcks}, and one, the watcher, for all else that blocks. Thread-safe.
  */
 final class RocketDriver implements Driver, Inspector {
     /** The broker looks for ended leases every one to four seconds, and then waits two more for late acks. */
@@ -37,17 +38,18 @@ final class RocketDriver implements Driver, Inspector {
 
     private final ProxyChannel proxy;
     private final @Nullable Admin admin;
+    private final @Nullable DirectAcks acks;
     private final Catalog catalog;
     private final Set<Feed> feeds = ConcurrentHashMap.newKeySet();
-    private final ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor(task -> {
-        Thread thread = new Thread(task, "portmq-rocket-watcher");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor(daemon("watcher"));
 
     RocketDriver(ProxyChannel proxy, @Nullable Admin admin) {
         this.proxy = proxy;
         this.admin = admin;
+        acks = admin == null
+                ? null
+                : new DirectAcks(
+                        proxy, admin.cluster, Executors.newSingleThreadExecutor(daemon("acks")), DirectAcks.PATIENCE);
         catalog = admin == null ? new ProxyCatalog(proxy) : admin;
         watcher.scheduleWithFixedDelay(this::watch, WATCH.toMillis(), WATCH.toMillis(), TimeUnit.MILLISECONDS);
     }
@@ -144,7 +146,8 @@ final class RocketDriver implements Driver, Inspector {
             session.close();
             throw e;
         }
-        Feed feed = new Feed(proxy, session, source, new LeftOvers(catalog, watcher), feeds::remove);
+        Feed feed = new Feed(
+                proxy, session, shortcut(subscription), source, new LeftOvers(catalog, watcher), feeds::remove);
         feeds.add(feed);
         return new RocketReceiver(proxy, catalog, feed, source, listener);
     }
@@ -152,6 +155,9 @@ final class RocketDriver implements Driver, Inspector {
     @Override
     public void close() {
         watcher.shutdownNow();
+        if (acks != null) {
+            acks.close();
+        }
         if (admin != null) {
             admin.close();
         }
@@ -165,6 +171,22 @@ final class RocketDriver implements Driver, Inspector {
         } finally {
             proxy.close();
         }
+    }
+
+    /** An orderly group's acks only move an offset, so the broker has no records to save on. */
+    private Leases.Shortcut shortcut(SubscriptionSpec subscription) {
+        String topic = NativeNames.topic(subscription.topic());
+        String group = NativeNames.group(subscription);
+        DirectAcks direct = subscription.ordered() ? null : acks;
+        return direct == null ? Leases.Shortcut.NONE : receipts -> direct.tryAck(topic, group, receipts);
+    }
+
+    private static ThreadFactory daemon(String role) {
+        return task -> {
+            Thread thread = new Thread(task, "portmq-rocket-" + role);
+            thread.setDaemon(true);
+            return thread;
+        };
     }
 
     private Admin admin() {

@@ -35,6 +35,10 @@ class BeyondTheKitTest {
 
     @Nested
     @Execution(ExecutionMode.CONCURRENT)
+    class Acking extends DirectAckCases {}
+
+    @Nested
+    @Execution(ExecutionMode.CONCURRENT)
     class Security extends SecurityCases {}
 
     @Nested

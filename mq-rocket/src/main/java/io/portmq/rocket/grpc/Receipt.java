@@ -5,6 +5,9 @@ import io.portmq.MqException;
 /** A receipt handle, which also says where its message is stored. Each change of the lease replaces it. Immutable. */
 public final class Receipt {
     private static final int START_OFFSET = 0;
+    private static final int BEGAN_AT = 1;
+    private static final int MILLIS = 2;
+    private static final int REVIVE_QUEUE = 3;
     private static final int TOPIC_TYPE = 4;
     private static final int BROKER = 5;
     private static final int QUEUE = 6;
@@ -23,6 +26,20 @@ public final class Receipt {
      * @param id its number on that broker
      */
     public record QueueId(String broker, boolean retry, int id) {}
+
+    /**
+     * The broker's record of the leases that one poll took from one queue, or of one changed lease.
+     *
+     * @param broker the broker's name
+     * @param topicType the broker's code for the topic itself, or for a kind of retry topic
+     * @param queue its number on that broker
+     * @param startOffset where in the queue the poll began
+     * @param reviveQueue where the broker keeps the record
+     * @param beganAt by the broker's clock, in milliseconds
+     * @param millis how long the leases last
+     */
+    public record Checkpoint(
+            String broker, String topicType, int queue, long startOffset, int reviveQueue, long beganAt, long millis) {}
 
     Receipt(String messageId, String handle) {
         this.messageId = messageId;
@@ -47,6 +64,18 @@ public final class Receipt {
     public QueueId queue() {
         String[] fields = fields(handle);
         return new QueueId(fields[BROKER].intern(), !fields[TOPIC_TYPE].equals("0"), Integer.parseInt(fields[QUEUE]));
+    }
+
+    public Checkpoint checkpoint() {
+        String[] fields = fields(handle);
+        return new Checkpoint(
+                fields[BROKER],
+                fields[TOPIC_TYPE],
+                Integer.parseInt(fields[QUEUE]),
+                Long.parseLong(fields[START_OFFSET]),
+                Integer.parseInt(fields[REVIVE_QUEUE]),
+                Long.parseLong(fields[BEGAN_AT]),
+                Long.parseLong(fields[MILLIS]));
     }
 
     public long offset() {
