@@ -11,9 +11,12 @@ import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.Date;
 import java.util.UUID;
+import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
+import org.springframework.core.task.SyncTaskExecutor;
+import org.springframework.core.task.support.ExecutorServiceAdapter;
 
-/** amqp-client by hand: two connections, pipelined confirms, no property but persistence, and one ack for many messages. */
+/** amqp-client by hand: two connections, pipelined confirms, no property but persistence, the handler on the reader, and one ack for many messages. */
 final class AmqpClient implements Client {
     private static final int PREFETCH = Integer.getInteger("amqp.prefetch", 256);
     private static final int ACK_EVERY = PREFETCH / 2;
@@ -33,6 +36,11 @@ final class AmqpClient implements Client {
         channel.confirmSelect();
     }
 
+    /** Spares each delivery a change of thread. It suits only a handler that never blocks. */
+    static ExecutorService onTheReader() {
+        return new ExecutorServiceAdapter(new SyncTaskExecutor());
+    }
+
     @Override
     public void publish(Feed feed) throws IOException {
         channel.clearConfirmListeners();
@@ -50,7 +58,7 @@ final class AmqpClient implements Client {
 
     @Override
     public void consume(Consumer<ByteBuffer> handler) throws Exception {
-        Channel consuming = factory.newConnection().createChannel();
+        Channel consuming = factory.newConnection(onTheReader()).createChannel();
         consuming.basicQos(PREFETCH);
         consuming.basicConsume(
                 topic + ":sub",

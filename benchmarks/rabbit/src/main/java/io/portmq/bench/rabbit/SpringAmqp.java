@@ -70,11 +70,12 @@ abstract class SpringAmqp implements Client {
         }
     }
 
-    /** One scoped channel on its own connection with pipelined confirms, and a direct container that acks many at once. */
+    /** One scoped channel on its own connection with pipelined confirms, and a direct container on the reader that acks many at once. */
     static final class Tuned extends SpringAmqp {
         Tuned(String url, String topic) {
             super(url, topic, CachingConnectionFactory.ConfirmType.SIMPLE);
             template.setUsePublisherConnection(true);
+            connections.setExecutor(AmqpClient.onTheReader());
         }
 
         @Override
