@@ -76,10 +76,12 @@ abstract class OrderRules extends Rules {
         }
     }
 
+    /** A backend may take a round trip for each message of a key, and one deadline covers them all. */
     private Subscription interleaved(int keys, int each) {
         Subscription subscription = subscription(TopicKind.ORDERED);
         subscription
                 .topic()
+                .withPublishDeadline(PATIENCE)
                 .publishAll(numbered(each).stream()
                         .flatMap(message -> numbers(keys).stream().map(key -> message.withOrderingKey("key-" + key)))
                         .toList());
