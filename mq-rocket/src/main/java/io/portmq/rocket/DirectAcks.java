@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 
 /**
  * Acks on the brokers themselves. A stock proxy passes acks on singly, and a broker stores, times and reads back a record for
- * each, which is nearly half of its work. Asked directly, it keeps one record for all that a poll took from a queue. The loop
+ * each. Asked directly, it keeps one record for all that a poll took from a queue. The loop
  * owns it, but for {@link #close()}.
  */
 final class DirectAcks {
@@ -38,7 +38,7 @@ final class DirectAcks {
         this.patience = patience;
     }
 
-    /** For leases of an unordered group that still run. Completes with false unless the brokers certainly have them all. */
+    /** For leases of an unordered group that still run. Completes with false unless every broker has answered with success. */
     CompletableFuture<Boolean> tryAck(String topic, String group, List<Receipt> receipts) {
         if (System.nanoTime() - restsUntil < 0) {
             return CompletableFuture.completedFuture(false);
